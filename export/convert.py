@@ -53,7 +53,6 @@ def convert(kind: str, network: nn.Module) -> bytes:
             dynamic_axes=free,
             opset_version=17,
             dynamo=False,  # the newer exporter silently fixes a BLSTM's length
-            do_constant_folding=False,  # it would store each shared weight twelve times
         )
     model = onnx.load_from_string(buffer.getvalue())
     _halve(model.graph)

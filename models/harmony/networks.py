@@ -7,7 +7,7 @@ exactly, and every song teaches all twelve keys at once. Tensors are [pulse, bat
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import relu
+from torch.nn.functional import linear, relu
 
 from models.harmony.features import CHANNELS, CONTEXT, ON_PULSE
 from models.harmony.repeats import CUES, SPANS
@@ -25,21 +25,28 @@ class Relative(nn.Module):
 
     turns: Tensor
 
-    def __init__(self, channels: int, width: int) -> None:
+    def __init__(self, *channels: int, width: int) -> None:
         super().__init__()
-        self.linear = nn.Linear(12 * channels, width)
+        self.channels, self.linear = list(channels), nn.Linear(12 * sum(channels), width)
         turns = (torch.arange(12) + torch.arange(12)[:, None]) % 12
         self.register_buffer("turns", turns.flatten(), persistent=False)
 
-    def forward(self, x: Tensor) -> Tensor:
-        """Turning the input, and not the weights, keeps a whole network in a core's cache."""
-        turned = x.index_select(-2, self.turns)
-        return self.linear(turned.view(*turned.shape[:-2], 12, -1))
+    def forward(self, *parts: Tensor) -> Tensor:
+        """The channels may come in parts that broadcast, so that a shared one is weighed once.
+
+        Turning the input, and not the weights, keeps a whole network in a core's cache.
+        """
+        total: Tensor = self.linear.bias
+        weights = self.linear.weight.view(-1, 12, sum(self.channels)).split(self.channels, -1)
+        for part, weight in zip(parts, weights, strict=True):
+            turned = part.index_select(-2, self.turns)
+            total = total + linear(turned.view(*turned.shape[:-2], 12, -1), weight.flatten(1))
+        return total
 
 
 def exchange(width: int, out: int) -> nn.Module:
     """Lets the streams hear each other."""
-    return nn.Sequential(nn.Linear(width, MIXED), Relative(MIXED, out))
+    return nn.Sequential(nn.Linear(width, MIXED), Relative(MIXED, width=out))
 
 
 class SteadyDropout(nn.Module):
@@ -79,17 +86,18 @@ class Forecaster(nn.Module):
         super().__init__()
         self.hidden, self.score = nn.Linear(CUES, 32), nn.Linear(32, 2 * VIEWS)
 
-    def forward(self, cues: Tensor, forecasts: Tensor, note: Tensor) -> tuple[Tensor, Tensor]:
-        """The first forecast step before the note is known, and every step for each note.
+    def forward(self, cues: Tensor, forecasts: Tensor, note: Tensor) -> tuple[Tensor, ...]:
+        """The first step before the note is known, the whole forecasts, and each note's among them.
 
-        They are [pulse, batch, stream, …] and [span, pulse, batch, note, stream, …].
+        They are [pulse, batch, stream, …], [span, pulse, batch, forecast, stream, …] and [note].
+        Notes that no candidate starts with share one forecast.
         """
         score, bonus = self.score(relu(self.hidden(cues))).transpose(2, 3).chunk(2, 2)
         likeness = cues[..., 2].unsqueeze(2) * cues.new_tensor([[10.0], [5.0], [0.0]])
         score = 3 * score + likeness + 30 * (cues[..., 0].unsqueeze(2) - 1) - 2
         struck = forecasts[:, :, :, 0, :, ON_PULSE]
         struck = torch.cat([struck, 1 - struck.sum(-1, keepdim=True)], -1)
-        agrees = note @ struck.transpose(2, 3)
+        agrees, which = (note @ struck.transpose(2, 3)).unique(dim=2, return_inverse=True)
         informed = score.unsqueeze(2) + (1 + 3 * bonus.unsqueeze(2)) * agrees.unsqueeze(3)
         weights = torch.cat([score, informed.flatten(2, 3)], 2)
         # The last candidate is none at all: it leaves the forecast empty.
@@ -97,28 +105,28 @@ class Forecaster(nn.Module):
         blends = weights[..., :-1] @ forecasts.flatten(3)
         blends = blends.view(*blends.shape[:2], -1, VIEWS, len(SPANS), 12, CHANNELS)
         blends = blends.permute(4, 0, 1, 2, 5, 3, 6).flatten(-2)
-        return blends[0, :, :, 0], blends[:, :, :, 1:]
+        return blends[0, :, :, 0], blends[:, :, :, 1:], which
 
 
 class LiveNetwork(nn.Module):
     """A latency-controlled BLSTM.
 
     The forward pass carries its state over all that was heard. The backward pass runs over the
-    forecast alone, once for each note that may fall on the pulse.
+    forecast alone, once for each that the note on the pulse may lead to.
     """
 
     def __init__(self, width: int = WIDTH, backward_width: int = 32, dropout: float = 0.1) -> None:
         super().__init__()
         self.width = width
         self.forecaster = Forecaster()
-        self.hear = Relative(CHANNELS + 2 + VIEWS * CHANNELS, width)
+        self.hear = Relative(CHANNELS + 2 + VIEWS * CHANNELS, width=width)
         self.place = nn.Linear(CONTEXT, 2 * width)
         self.first, self.second = nn.LSTM(width, width), nn.LSTM(width, width)
         self.between = exchange(width, width)
-        self.foresee = Relative(VIEWS * CHANNELS, backward_width)
+        self.foresee = Relative(VIEWS * CHANNELS, width=backward_width)
         self.backward = nn.LSTM(backward_width, backward_width)
         self.past, self.future = nn.Linear(width, width), nn.Linear(backward_width, width)
-        self.now = Relative(2 + MIXED, width)
+        self.now = Relative(2, MIXED, width=width)
         self.shown = nn.Linear(width, MIXED)
         self.expect = nn.Sequential(nn.Linear(width, 32), nn.ReLU(), nn.Linear(32, 4))
         self.verdict = Judge(width)
@@ -136,7 +144,7 @@ class LiveNetwork(nn.Module):
         state: Tensor,  # [4, batch, stream, width]
     ) -> tuple[Tensor, ...]:
         """Logits: a Verdict for each note, then the note itself and the key. Then the state."""
-        blind, informed = self.forecaster(cues, forecasts, note)
+        blind, informed, which = self.forecaster(cues, forecasts, note)
         place, place_now = self.place(context).unsqueeze(2).chunk(2, -1)
         x = self.hear(torch.cat([heard, key, blind], -1)) + place
         h1, c1, h2, c2 = state.flatten(1, 2).split(1)
@@ -146,10 +154,10 @@ class LiveNetwork(nn.Module):
         past = self.drop(z.view_as(x)) + y
 
         ahead = self.foresee(informed)
-        future = self.backward(ahead.flip(0).flatten(1, 4))[0][-1].view_as(ahead[0])
+        _, (last, _) = self.backward(ahead.flip(0).flatten(1, 4))
+        future = self.future(last.view(ahead.shape[1:])).index_select(2, which)
         struck = torch.stack([note[..., :12], note[..., 12:].expand_as(note[..., :12])], -1)
-        shown = self.shown(past).unsqueeze(2).expand(*struck.shape[:-1], MIXED)
-        now = self.now(torch.cat([struck, shown], -1)) + self.future(future)
+        now = self.now(struck, self.shown(past).unsqueeze(2)) + future
         verdict = self.verdict(now + (self.past(past) + place_now).unsqueeze(2), style.unsqueeze(2))
 
         expected = self.expect(past + x).float()
@@ -162,7 +170,7 @@ class OfflineNetwork(nn.Module):
 
     def __init__(self, width: int = WIDTH, layers: int = 3, dropout: float = 0.15) -> None:
         super().__init__()
-        self.hear, self.place = Relative(CHANNELS + 2, width), nn.Linear(CONTEXT, width)
+        self.hear, self.place = Relative(CHANNELS + 2, width=width), nn.Linear(CONTEXT, width)
         self.layers = nn.ModuleList(
             nn.LSTM(width, width // 2, bidirectional=True) for _ in range(layers)
         )
