@@ -129,10 +129,10 @@ class Live:
 
 
 @contextmanager
-def jack_server():
+def jack_server(role="test"):
     """A JACK server of our own, with no sound card."""
     need("jackd", "jack_wait")
-    name = f"sideman-test-{os.getpid()}"
+    name = f"sideman-{role}-{os.getpid()}"
     os.environ.update(
         JACK_DEFAULT_SERVER=name, JACK_NO_AUDIO_RESERVATION="1", JACK_NO_START_SERVER="1"
     )

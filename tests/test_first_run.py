@@ -80,6 +80,8 @@ def test_only_a_choice_that_is_understood_counts(name, version, read):
 class Windows(MidiSystem):
     """Each name ends with its place in the list, and a port that is held refuses to open."""
 
+    is_running = True
+
     def __init__(self, *devices, held=()):
         self.name, self.devices, self.sent = "winmm", list(devices), []
         self._held = held

@@ -23,6 +23,7 @@ from tests.rig import (
     environment,
     free_port,
     jack_port,
+    jack_server,
     melody_messages,
     need,
     perform,
@@ -141,6 +142,23 @@ def test_a_device_comes_and_goes_under_a_running_clock_and_no_beat_is_lost(jack,
             until(lambda: daemon.printed("is back"))
             until(lambda: len(daemon.heard("beat")) >= 12)
     assert daemon.heard("beat")[:12] == list(product((1, 2, 3), (1, 2, 3, 4)))
+
+
+def test_the_ports_come_back_when_jack_is_started_again(live, monkeypatch):
+    monkeypatch.setenv("JACK_DEFAULT_SERVER", "")  # so that the other tests get theirs back
+    with jack_server("mortal"):
+        daemon = live("--midi-api", "jack", "--chords", "C|F", "--tempo", "300")
+        daemon.send("start")
+        until(lambda: daemon.heard("chord"))
+    until(lambda: daemon.heard("port").count(("Sideman Out", 0)) == 1)
+    with jack_server("mortal"):
+        until(lambda: len(daemon.printed("is back")) == 3)
+        listed = subprocess.run(["jack_lsp"], capture_output=True, text=True).stdout
+        assert all(f":Sideman {name}\n" in listed for name in ("In", "Out", "Chords"))
+        chords = len(daemon.heard("chord"))
+        until(lambda: len(daemon.heard("chord")) > chords)
+        end(daemon.process)
+    assert daemon.process.returncode == 0
 
 
 @pytest.mark.parametrize("noise", [[0xE0, 1], [0xF1], [0x90, 200, 1], [0x40]])

@@ -2,13 +2,15 @@
 
 import os
 import re
+import select
 import sys
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, Literal, get_args
 
 import mido
+import psutil
 
 from host.io import binding
 from models.errors import SidemanError
@@ -39,20 +41,17 @@ def _without_library_chatter() -> Iterator[None]:
         os.close(saved)
 
 
+def _sockets() -> set[int]:
+    return {connection.fd for connection in psutil.Process().net_connections("unix")}
+
+
 class MidiSystem:
     def __init__(self, wanted: str | None = None) -> None:
         """The one named, or else the first that runs."""
+        self._held = ExitStack()
+        weakref.finalize(self, self._held.close)  # JACK stalls on a client that ends unannounced
         for self.name, api in APIS.items():
-            if wanted not in (None, self.name) or api not in binding.APIS:
-                continue
-            with suppress(*binding.ERRORS), _without_library_chatter():
-                # Kept open, since JACK stumbles on each new client.
-                self._lists = {
-                    way: binding.client(way, api, "ports") for way in get_args(Direction)
-                }
-                for client in self._lists.values():  # JACK stalls on one that ends unannounced
-                    weakref.finalize(self, client.delete)
-                self.ports("input")  # RtMidi 6 only now finds that there is no JACK server
+            if wanted in (None, self.name) and api in binding.APIS and self.connect():
                 self._backend = mido.Backend(f"{binding.__name__}/{api}")
                 return
         missing = f"{wanted} is not" if wanted else "no MIDI system is"
@@ -60,6 +59,35 @@ class MidiSystem:
             f"{missing} available: on Linux start JACK or load ALSA's sequencer (modprobe snd-seq)."
             " `sideman demo` needs neither"
         )
+
+    def connect(self) -> bool:
+        """Whether it could. The ports of a server that has stopped must be closed first."""
+        held, has_server = self._held, self.name == "jack"
+        self._lists: dict[Direction, Any] = {}  # kept open, since JACK stumbles on each new client
+        self._lines: list[int] = []  # our sockets to the server
+        with suppress(*binding.ERRORS), _without_library_chatter():
+            held.close()
+            others = _sockets() if has_server else set()
+            lists = {}
+            for way in get_args(Direction):
+                lists[way] = binding.client(way, APIS[self.name], "ports")
+                held.callback(lists[way].delete)
+            lists["input"].get_ports()  # RtMidi 6 only now finds that there is no JACK server
+            for line in map(os.dup, _sockets() - others if has_server else ()):
+                held.callback(os.close, line)
+                self._lines.append(line)
+            self._lists = lists
+        return bool(self._lists)
+
+    @property
+    def is_running(self) -> bool:
+        """RtMidi never learns that JACK's server has gone, and hangs once its buffer is full."""
+        if not self._lines:
+            return bool(self._lists)
+        hang_ups = select.poll()
+        for line in self._lines:
+            hang_ups.register(line, select.POLLHUP)
+        return len(hang_ups.poll(0)) < len(self._lines)
 
     @property
     def has_virtual_ports(self) -> bool:

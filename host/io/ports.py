@@ -1,4 +1,4 @@
-"""The daemon's MIDI ports, which come back by themselves when a device does."""
+"""The daemon's MIDI ports, which come back by themselves when a device or JACK's server does."""
 
 import time
 from collections.abc import Sequence
@@ -32,7 +32,8 @@ class PortNews(NamedTuple):
 @dataclass
 class _Plug:
     direction: Direction
-    wanted: str | None  # None for a virtual port
+    wanted: str
+    virtual: bool = False
     port: Any = None
 
 
@@ -96,11 +97,13 @@ class Ports:
         if (now := time.perf_counter()) < self._watched + WATCH:
             return []
         self._watched = now
+        if not (self._system.is_running or self.names):
+            self._system.connect()
         news = []
         for plug in self._plugs:
             # A device may go while the ports are being listed, or be listed before it is ready.
             with suppress(SidemanError, *binding.ERRORS):
-                if plug.wanted and self._replug(plug, plug.wanted):
+                if self._replug(plug):
                     news.append(PortNews(plug.wanted, back=bool(plug.port)))
         return news
 
@@ -126,12 +129,12 @@ class Ports:
 
     def _plug(self, direction: Direction, wanted: str | None, own_name: str) -> _Plug:
         """Windows has no virtual ports, so there ours are loopMIDI's of the same names."""
-        plug = _Plug(direction, wanted if wanted or self._system.has_virtual_ports else own_name)
-        name = self._system.require(direction, plug.wanted) if plug.wanted else own_name
+        plug = _Plug(direction, wanted or own_name, self._system.has_virtual_ports and not wanted)
+        name = own_name if plug.virtual else self._system.require(direction, plug.wanted)
         for other in self._plugs:
             if other.port and (other.direction, other.port.name) == (direction, name):
                 return other
-        plug.port = self._system.open(direction, name, virtual=not plug.wanted)
+        plug.port = self._system.open(direction, name, plug.virtual)
         self._plugs.append(plug)
         return plug
 
@@ -143,12 +146,13 @@ class Ports:
             self._clock = plug, message.time
         return ours
 
-    def _replug(self, plug: _Plug, wanted: str) -> bool:
+    def _replug(self, plug: _Plug) -> bool:
         """Whether it has just gone or come back."""
-        was = plug.port
-        if was and not self._system.has(plug.direction, was.name):
+        system, was, running = self._system, plug.port, self._system.is_running
+        if was and not (running and (plug.virtual or system.has(plug.direction, was.name))):
             plug.port = None
             was.close()
-        elif not was and (name := self._system.find(plug.direction, wanted)):
-            plug.port = self._system.open(plug.direction, name)
+        elif running and not was:
+            name = plug.wanted if plug.virtual else system.find(plug.direction, plug.wanted)
+            plug.port = name and system.open(plug.direction, name, plug.virtual)
         return plug.port is not was
