@@ -17,6 +17,7 @@ from host.engine.events import Event, Played, Report, Send
 from host.io.osc import PREFIX, Osc, as_one_value
 from host.io.ports import PortNews, Ports
 from host.io.takes import Recorder
+from host.lateness import Lateness
 from models.errors import SidemanError
 from models.music.strokes import PEDAL
 
@@ -104,10 +105,7 @@ class Daemon:
             self._dispatch([*events, self._timing()] if name == "state" and events else events)
 
     def _timing(self) -> Report:
-        """How many milliseconds late the last notes left: the median, p99 and worst."""
-        ranked = sorted(self._lateness) or [0.0]
-        figures = (1000 * ranked[round(share * (len(ranked) - 1))] for share in (0.5, 0.99, 1))
-        return Report("lateness", (*figures, len(self._lateness)))
+        return Report("lateness", (*Lateness.of(self._lateness), len(self._lateness)))
 
     def _follow_link(self, now: float) -> None:
         if self._engine.settings.clock != "link":

@@ -3,7 +3,6 @@
 What may fail to load is imported by the check that needs it.
 """
 
-import statistics
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from host.clock.midi import TICK, TICKS
 from host.io.osc import OSC_FLAGS, Osc
 from host.io.terminal import say
+from host.lateness import Lateness
 from host.tunes import tune
 from models.errors import SidemanError
 from models.music.midi import DRUM_CHANNEL, NOTE_ON
@@ -36,7 +36,7 @@ def examine(flags: Flags, seconds: float) -> Iterator[Finding]:
     yield from midi(flags, seconds)
     yield osc(flags)
     yield models(flags)
-    yield timing(_lateness_ms())
+    yield timing([_seconds(lambda: time.sleep(NAP)) - NAP for _ in range(NAPS)])
 
 
 def midi(flags: Flags, seconds: float) -> Iterator[Finding]:
@@ -155,12 +155,8 @@ def _seconds(job: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def _lateness_ms() -> list[float]:
-    return [1000 * (_seconds(lambda: time.sleep(NAP)) - NAP) for _ in range(NAPS)]
-
-
-def timing(lateness_ms: Sequence[float]) -> Finding:
-    late = statistics.quantiles(lateness_ms, n=100)[-1]
+def timing(overslept: Sequence[float]) -> Finding:
+    late = Lateness.of(overslept).p99
     found = f"99% of waits end within {late:.1f} ms of their time"
     if late <= LATE_MS:
         return Finding("timing", "ok", found)

@@ -87,8 +87,8 @@ def test_a_missing_port_fails(jack):
         (doctor.clock([tick / 36 for tick in range(49)], needed=True), "ok", "90 bpm"),
         (doctor.clock([], needed=True), "fail", "none heard"),
         (doctor.clock([], needed=False), "warn", "none heard"),
-        (doctor.timing([0.2] * 499 + [40]), "ok", "0.2 ms"),
-        (doctor.timing([0.2] * 480 + [15] * 20), "warn", "15.0 ms"),
+        (doctor.timing([0.0002] * 499 + [0.04]), "ok", "0.2 ms"),
+        (doctor.timing([0.0002] * 480 + [0.015] * 20), "warn", "15.0 ms"),
     ],
 )
 def test_verdicts(finding, status, words):

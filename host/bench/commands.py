@@ -18,6 +18,7 @@ from host.evaluation.tables import Cell, Table
 from host.lineup import Lineup
 from models.errors import SidemanError
 from models.files.midi_out import write_midi
+from models.files.notation import MAX_BARS
 from models.music.performance import Performance
 
 
@@ -39,8 +40,8 @@ def tables(lineup: Lineup, seed: int, longest: int, files: int) -> Iterator[Tabl
 
     with TemporaryDirectory() as name:
         folder = Path(name)
-        singles = {f"{bars} bars": _saved(folder, bars, seed) for bars in (32, longest)}
-        songs = {title: [path] for title, path in singles.items()}
+        singles = {bars: _saved(folder, bars, seed) for bars in (32, longest)}
+        songs = {f"{bars} bars": [path] for bars, path in singles.items()}
         songs[f"{files} files of 32 bars"] = [
             _saved(folder, 32, seed + 1 + n) for n in range(files)
         ]
@@ -61,10 +62,10 @@ def tables(lineup: Lineup, seed: int, longest: int, files: int) -> Iterator[Tabl
         yield Table("Other formats: seconds / peak MB", _others(folder, singles))
 
 
-def _others(folder: Path, songs: dict[str, str]) -> dict[str, dict[str, Cell]]:
+def _others(folder: Path, songs: dict[int, str]) -> dict[str, dict[str, Cell]]:
     score, piano, picture = (str(folder / name) for name in ("a.mxl", "piano/a.mid", "a.png"))
     rows: dict[str, dict[str, Cell]] = {}
-    for title, song in songs.items():
+    for bars, song in songs.items():
         for name, arguments in {
             "`harmonize` to MusicXML": ["harmonize", song, "-o", score],
             "`arrange` from MusicXML": ["arrange", score, "-o", piano],
@@ -73,7 +74,8 @@ def _others(folder: Path, songs: dict[str, str]) -> dict[str, dict[str, Cell]]:
             "`library build`": ["library", "build", str(folder / "piano"), "-o", f"{score}.npz"],
             "`replay --clip`": ["replay", song, "-o", str(folder / "out"), "--clip", song],
         }.items():
-            rows.setdefault(name, {})[title] = _process(arguments, 1)
+            if bars <= MAX_BARS or score not in arguments:
+                rows.setdefault(name, {})[f"{bars} bars"] = _process(arguments, 1)
     return rows
 
 

@@ -1,7 +1,7 @@
 """The daemon itself, played over OSC with its screen on, beside a bare sleep-and-send loop."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, suppress
 from functools import partial
 from itertools import cycle
@@ -16,6 +16,7 @@ from host.controls import CONTROLS, SETTINGS, Settings, spelt
 from host.evaluation.tables import Cell, Table
 from host.io.midi_system import MidiSystem
 from host.io.ports import Ports
+from host.lateness import Lateness
 from host.values import Atom
 from models.errors import SidemanError
 from models.music.midi import NOTE_OFF
@@ -66,11 +67,11 @@ def _bare(system: MidiSystem | None, seconds: float) -> dict[str, Cell]:
             time.sleep(max(due - time.perf_counter(), 0))
             if ports:
                 ports.send("Piano", (NOTE_OFF, 60, 0))
-            lateness.append(1000 * (time.perf_counter() - due))
-    return _lateness(np.percentile(lateness, (50, 99, 100)).tolist())
+            lateness.append(time.perf_counter() - due)
+    return _lateness(Lateness.of(lateness))
 
 
-def _lateness(figures: list) -> dict[str, Cell]:
+def _lateness(figures: Iterable[Any]) -> dict[str, Cell]:
     return dict(zip(("median ms", "p99 ms", "worst ms"), figures, strict=False))
 
 

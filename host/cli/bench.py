@@ -26,7 +26,7 @@ PARTS = ("beats", "files", "live")
 )
 @click.option(
     "--longest",
-    type=click.IntRange(40, 1000),
+    type=click.IntRange(40, 8000),
     default=800,
     show_default=True,
     help="Bars in the longest melody.",

@@ -18,7 +18,7 @@ import music21
 from models.errors import SidemanError
 from models.files.atomic import replacing
 from models.files.chord_kinds import kind_of
-from models.files.notation import Written, notated, tied
+from models.files.notation import MAX_BARS, Written, notated, tied
 from models.files.score import meter_of
 from models.music.changes import Changes
 from models.music.chord import Chord
@@ -28,7 +28,6 @@ from models.music.performance import Performance
 from models.music.sheet import Note
 from models.music.strokes import notes_of
 
-MAX_BARS = 1000
 MIDDLE_C = 60
 PROLOGUE = b"""<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE score-partwise PUBLIC "-//Recordare//DTD MusicXML 4.0 Partwise//EN" \
