@@ -81,9 +81,9 @@ def _ports(flags: dict[str, Any]) -> Ports:
 
 
 def _warm_up(lineup: Lineup) -> None:
-    """A model's first run is slow, as are the first look at a shelf and NumPy's first draw."""
-    settings = replace(lineup.settings, surprise=0.5)
+    """A model's first run is slow, as is the first look at a shelf."""
+    settings = lineup.settings
     scale = written(
         "", str(settings.meter), settings.tempo, f"C5:{settings.meter.steps} | E5:4 G5:8"
     )
-    replace(lineup, settings=settings, clip=None).replay(scale, free_start=True)
+    replace(lineup, clip=None).replay(scale, free_start=True)

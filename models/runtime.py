@@ -18,12 +18,12 @@ KIND_KEY, VERSION_KEY = "sideman.kind", "sideman.version"
 class Model:
     """Runs on the calling thread alone."""
 
-    def __init__(self, serialized: bytes) -> None:
+    def __init__(self, source: Path | bytes) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.log_severity_level = 4
-        self._session = onnxruntime.InferenceSession(serialized, options, ["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(source, options, ["CPUExecutionProvider"])
         metadata = self._session.get_modelmeta().custom_metadata_map
         self.kind: str = metadata.get(KIND_KEY, "")
         self.version: str = metadata.get(VERSION_KEY, "")
@@ -37,7 +37,7 @@ class Model:
 
 @cache
 def shipped(kind: str) -> Model:
-    return Model((WEIGHTS / f"{kind}.onnx").read_bytes())
+    return Model(WEIGHTS / f"{kind}.onnx")
 
 
 @cache

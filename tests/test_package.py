@@ -112,7 +112,7 @@ def loaded(*commands, cwd):
         "import sys, json; from host.cli import sideman\n"
         f"for command in {commands}: sideman(command.split(), standalone_mode=False)\n"
         "{}print(json.dumps(list(sys.modules)))"
-    ).format("import host.session\n" if len(commands) > 1 else "")
+    ).format("import host.session, host.io.screen.view\n" if len(commands) > 1 else "")
     return set(
         json.loads(run(sys.executable, "-c", script, env=environment(), cwd=cwd).splitlines()[-1])
     )
@@ -121,6 +121,11 @@ def loaded(*commands, cwd):
 def test_playing_and_arranging_never_load_torch(tmp_path):
     commands = [f"{name} sideman-demo.mid -o out" for name in ("replay", "harmonize", "arrange")]
     assert not loaded("demo", *commands, cwd=tmp_path) & {"torch", "onnx", "music21", "matplotlib"}
+
+
+def test_the_daemon_loads_none_of_what_would_take_it_past_its_memory(tmp_path):
+    demo = "replay sideman-demo.mid -o out --surprise 0.5 --seed 3"
+    assert not loaded("demo", demo, cwd=tmp_path) & {"asyncio", "ssl", "numpy.random"}
 
 
 def test_help_loads_nothing_heavy(tmp_path):

@@ -14,7 +14,7 @@ from host.engine.swing import SwingMeter, bent
 from models.music.meter import STEPS_PER_QUARTER, Meter, Pulse, nearest_step
 from models.music.strokes import Stroke
 
-CLICKS = (Stroke(96, 90), Stroke(89, 70))  # high on the piano, which every set-up can sound
+CLICKS = (Stroke(96, 90), Stroke(89, 70))  # on the piano, above all that the hands play
 GRACE = 0.002  # seconds
 NEW_TUNE = 1.0  # seconds of standing still, after which the player comes in afresh
 

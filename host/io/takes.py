@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import IO
 
 import platformdirs
-from filelock import FileLock, Timeout
+from fasteners import InterProcessLock
 
 from host.engine.events import Barline, Event, Played, Report
 from host.take import Take
@@ -74,10 +74,14 @@ def recover(folder: Path) -> list[Path]:
     """Finish the journals that no running Sideman holds."""
     saved = []
     for journal in sorted(folder.glob("*.journal")):
-        with suppress(Timeout, SidemanError, FileNotFoundError):
-            with FileLock(lock := journal.with_suffix(".lock"), timeout=0):
-                saved.append(_finish(journal))
-            lock.unlink(missing_ok=True)
+        lock = InterProcessLock(journal.with_suffix(".lock"))
+        if lock.acquire(blocking=False):
+            try:
+                with suppress(SidemanError, FileNotFoundError):
+                    saved.append(_finish(journal))
+            finally:
+                lock.release()
+            journal.with_suffix(".lock").unlink(missing_ok=True)
     return [path for path in saved if path]
 
 
@@ -123,11 +127,9 @@ class Recorder:
     def _attempt(self, job: Callable[[], None]) -> None:
         try:
             job()
-        except OSError as error:
-            self._failed = True
-            self._tell(
-                f"Can't save the take in {self._folder}: {error.strerror}. The music goes on"
-            )
+        except (OSError, threading.ThreadError) as error:  # the second, where locks don't work
+            self._failed, cause = True, getattr(error, "strerror", error)
+            self._tell(f"Can't save the take in {self._folder}: {cause}. The music goes on")
 
     def _write(self, event: Event) -> None:
         if (
@@ -148,11 +150,10 @@ class Recorder:
         stamp = time.strftime("%Y-%m-%d %H.%M.%S")
         for number in count(1):
             stem = self._folder / (stamp if number == 1 else f"{stamp} ({number})")
-            self._lock = FileLock(f"{stem}.lock", timeout=0)
-            if not (Path(f"{stem}.mid").exists() or Path(f"{stem}.journal").exists()):
-                with suppress(Timeout):
-                    self._lock.acquire()
-                    return Path(f"{stem}.journal").open("x", encoding="utf-8")
+            self._lock = InterProcessLock(f"{stem}.lock")
+            taken = Path(f"{stem}.mid").exists() or Path(f"{stem}.journal").exists()
+            if not taken and self._lock.acquire(blocking=False):
+                return Path(f"{stem}.journal").open("x", encoding="utf-8")
         raise AssertionError
 
     def _end(self) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -107,8 +108,9 @@ def candidates(
     strain = np.abs(np.log(on.library.bpms[on.indices] / query.bpm))
     scores -= OTHER_TEMPO * np.maximum(strain - TEMPO_LEEWAY, 0) + 0.05 * strain
     if seed:  # two songs in three are set aside, and so are half of the phrases
-        whims = np.random.default_rng(seed).random((2, max(len(on.library), on.songs.max() + 1)))
-        scores -= SET_ASIDE * (2 * (whims[0, on.songs] < 2 / 3) + (whims[1, on.indices] < 1 / 2))
+        count = max(len(on.library), int(on.songs.max()) + 1)
+        whims = np.frombuffer(Random(seed).randbytes(2 * count), np.uint8).reshape(2, -1)
+        scores -= SET_ASIDE * (2 * (whims[0, on.songs] % 3 > 0) + whims[1, on.indices] % 2)
     shifts = SHIFTS[chords.argmax(0)]
     if worn and worn.shelf is on:
         scores[worn.row] += BARRED

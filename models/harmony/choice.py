@@ -1,6 +1,7 @@
 """From chances to chords. Playing live and harmonizing a file weigh them in the same way."""
 
 from functools import cache, lru_cache
+from random import Random
 
 import numpy as np
 
@@ -34,7 +35,8 @@ def merits(verdict: Verdict, taste: Taste, bars: np.ndarray) -> np.ndarray:
 
 @lru_cache(1)
 def _whim(seed: int, bar: int) -> np.ndarray:
-    return np.random.default_rng([seed, bar + 1]).uniform(-2, 2, 24)
+    dice = Random(f"{seed} {bar}")
+    return np.array([dice.uniform(-2, 2) for _ in range(24)])
 
 
 def holds(verdict: Verdict, taste: Taste, place: np.ndarray) -> np.ndarray:

@@ -8,12 +8,12 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 
-import blessed
 import colorama
 
 from host.engine.events import Report
 from host.io.screen.board import Board
 from host.io.screen.keys import QUIT, Request, request
+from host.io.screen.keystrokes import keystrokes
 from host.io.screen.layout import Dials, Line, layout
 from host.io.terminal import plain
 
@@ -38,11 +38,9 @@ class Screen:
 
     def open(self, ask: Callable[[Request], None], leave: Callable[[], None]) -> None:
         colorama.just_fix_windows_console()
-        # With styling it would put questions to the terminal, and wait for the answers.
-        keyboard = blessed.Terminal(force_styling=None)
         self._start(self._draw)
         if sys.stdin and sys.stdin.isatty():
-            self._start(lambda: self._read(keyboard, ask, leave))
+            self._start(lambda: self._read(ask, leave))
 
     def close(self) -> None:
         self._closing.set()
@@ -59,16 +57,12 @@ class Screen:
         self._threads.append(threading.Thread(target=run, daemon=True))
         self._threads[-1].start()
 
-    def _read(
-        self, keyboard: blessed.Terminal, ask: Callable[[Request], None], leave: Callable[[], None]
-    ) -> None:
-        with keyboard.cbreak():
-            while not self._closing.is_set():
-                key = str(keyboard.inkey(0.1))
-                if key.lower() == QUIT:
-                    leave()
-                elif wish := request(key, self._dials.settings, self._dials.bpm is not None):
-                    ask(wish)
+    def _read(self, ask: Callable[[Request], None], leave: Callable[[], None]) -> None:
+        for key in keystrokes(self._closing):
+            if key.lower() == QUIT:
+                leave()
+            elif wish := request(key, self._dials.settings, self._dials.bpm is not None):
+                ask(wish)
 
     def _draw(self) -> None:
         drawn = None
