@@ -21,7 +21,9 @@ from host.lateness import Lateness
 from models.errors import SidemanError
 from models.music.strokes import PEDAL
 
-NAP = 0.002  # seconds. Waiting on a queue instead would be 15 ms coarse on Windows
+# Seconds between polls of the MIDI ports. A start or a loop's jump is urgent. Between steps,
+# nothing is: a message carries its time, and is heard before the next one.
+NAP, DOZE, NEAR_A_STEP = 0.002, 0.005, 0.02
 HEAD_START = 0.0015  # a step is worked out this early, so that only sending is left when it is due
 LULL = 0.005  # with this long to the next step, there is time to look at the ports
 TIMED = 1000  # steps whose lateness is kept
@@ -38,6 +40,7 @@ class Daemon:
     ) -> None:
         self._engine, self._ports, self._osc = engine, ports, osc
         self._view, self._recorder = view, recorder
+        self._due = engine.due  # kept, since most turns find nothing to do
         self._inbox: deque[tuple[float, list[int]]] = deque()
         self._reaper = ReaperSurface(engine.settings)
         self._link: LinkSession | None = None
@@ -58,8 +61,7 @@ class Daemon:
 
     def _turn(self, now: float) -> None:
         """The most urgent thing. What arrived before a deadline is heard before it."""
-        engine = self._engine
-        due = engine.due
+        engine, due = self._engine, self._due
         if self._ports and not self._inbox:
             self._inbox += self._ports.receive()
         if self._inbox and self._inbox[0][0] <= due:
@@ -72,7 +74,8 @@ class Daemon:
         elif self._ports and due - now > LULL and (news := self._ports.watch()):
             self._dispatch([*engine.let_go(now), *chain.from_iterable(map(_told, news))])
         elif not self._serve(now):
-            time.sleep(min(due - now - HEAD_START, NAP))
+            nap = DOZE if engine.bpm and due - now > NEAR_A_STEP else NAP
+            self._osc.wait(min(due - now - HEAD_START, nap))
 
     def _serve(self, now: float) -> bool:
         """One control, if any is waiting."""
@@ -122,7 +125,7 @@ class Daemon:
             self._apply(now, self._link.controls(now))
 
     def _dispatch(self, events: list[Event], due: float | None = None) -> None:
-        """The notes go first, and then the news."""
+        """What any call to the engine returned. The notes go first, and then the news."""
         sends = [event for event in events if isinstance(event, Send)]
         if self._ports:
             for send in sends:
@@ -143,6 +146,7 @@ class Daemon:
             ):
                 self._osc.send(*event)
                 self._view.show(event)
+        self._due = self._engine.due
 
 
 def _told(news: PortNews) -> list[Report]:

@@ -71,7 +71,7 @@ class Remote:
             if time.perf_counter() > asked + 0.02:
                 self.osc.send(question)
                 asked = time.perf_counter()
-            time.sleep(0.0002)
+            self.osc.wait(0.001)
         return replies[answer]
 
     def close(self) -> None:

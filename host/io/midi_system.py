@@ -7,10 +7,10 @@ import sys
 import weakref
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from typing import Any, Literal, get_args
 
 import mido
-import psutil
 
 from host.io import binding
 from models.errors import SidemanError
@@ -42,7 +42,7 @@ def _without_library_chatter() -> Iterator[None]:
 
 
 def _sockets() -> set[int]:
-    return {connection.fd for connection in psutil.Process().net_connections("unix")}
+    return {int(path.name) for path in Path("/dev/fd").iterdir() if path.is_socket()}
 
 
 class MidiSystem:

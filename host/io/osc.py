@@ -1,10 +1,13 @@
-"""OSC over UDP. Nothing here blocks, and an address is only ever looked up, never matched."""
+"""OSC over UDP. Only `wait` blocks, and an address is only ever looked up, never matched."""
 
 import socket
+import sys
+import time
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from math import inf
+from select import select
 
 from pythonosc.osc_message import OscMessage
 from pythonosc.osc_message_builder import OscMessageBuilder
@@ -44,6 +47,13 @@ class Osc:
     def close(self) -> None:
         self._in.close()
         self._out.close()
+
+    def wait(self, seconds: float) -> None:
+        """Or until a packet comes, except on Windows, where such a wait is 15 ms coarse."""
+        if sys.platform == "win32":
+            time.sleep(seconds)
+        else:
+            select([self._in], [], [], seconds)
 
     def receive(self) -> tuple[str, list[object]] | None:
         """The next message's address and arguments. A bundle's are taken at once, in order."""

@@ -77,16 +77,20 @@ class Choice(NamedTuple):
 
 def rhythm_fitness(query: Query, on: Shelf) -> np.ndarray:
     """Equation 5. The cosine of two one-hot rhythms is the share of steps on which they agree."""
-    return (on.rhythms[:, on.cycle(len(query.rhythm))] == query.rhythm).mean((1, 2))
+    agreed = on.rhythms.take(on.cycle(len(query.rhythm)), 1) == query.rhythm.astype(np.uint8)
+    return agreed.sum((1, 2), np.uint32) / query.rhythm.size
 
 
 def chord_fitness(query: Query, on: Shelf) -> np.ndarray:
-    """Equation 6: the cosine of the tonal interval vectors, as [shift, phrase]."""
-    ours = TONAL_INTERVALS[query.chords[:, idiom(query.meter).pulses]].reshape(-1, 6)
-    theirs = on.intervals[:, :, on.cycle(len(query.chords))].reshape(6, len(on.indices), -1)
-    products = (theirs @ ours.T.conj()[:, :, None])[..., 0]
-    parts = theirs.view(np.float32)
-    lengths = np.sqrt(np.einsum("bpx,bpx->p", parts, parts)) * np.linalg.norm(ours)
+    """Equation 6: the cosine of the tonal interval vectors, as [shift, phrase].
+
+    Where a phrase goes round, our bars that meet the same one of its bars are summed first.
+    """
+    ours = TONAL_INTERVALS[query.chords[:, idiom(query.meter).pulses]]
+    meets = np.eye(on.bars, dtype=np.float32)[on.cycle(len(ours))]
+    summed = (meets.T @ ours.conj().transpose(2, 0, 1)).reshape(6, -1, 1)
+    products = (on.intervals @ summed)[..., 0]
+    lengths = np.sqrt(on.energies @ meets.sum(0)) * np.linalg.norm(ours)
     return (_TURNS @ products).real / lengths
 
 

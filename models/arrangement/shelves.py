@@ -56,7 +56,8 @@ class Shelf(NamedTuple):
     library: Library
     indices: np.ndarray
     rhythms: np.ndarray  # [phrase, bar, step]
-    intervals: np.ndarray  # [bin, phrase, bar, beat]
+    intervals: np.ndarray  # [bin, phrase, beat]
+    energies: np.ndarray  # [phrase, bar]: the squared length of those
 
     @property
     def bars(self) -> int:
@@ -98,4 +99,6 @@ def shelf(library: Library, meter: Meter, bars: int, texture: Texture) -> Shelf:
         length, -1
     )
     intervals = TONAL_INTERVALS[library.chords[steps[..., meter.pulses]]]
-    return Shelf(library, indices, library.rhythms[steps], np.moveaxis(intervals, -1, 0).copy())
+    by_bin = np.moveaxis(intervals.reshape(len(indices), -1, 6), -1, 0).copy()
+    energies = (np.abs(intervals) ** 2).sum((2, 3))
+    return Shelf(library, indices, library.rhythms[steps], by_bin, energies)
