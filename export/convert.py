@@ -61,14 +61,22 @@ def convert(kind: str, network: nn.Module) -> bytes:
 
 
 def _halve(graph: onnx.GraphProto) -> None:
-    """Store weights in 16 bits. ONNX Runtime widens them once, when it loads the file."""
+    """Store weights in 16 bits. ONNX Runtime widens them once, when it loads the file.
+
+    A table that is only looked up stays narrow, and the rows that are taken from it are widened.
+    """
     for weight in graph.initializer:
         if weight.data_type == TensorProto.FLOAT:
-            name, stored = weight.name, f"{weight.name}.half"
-            weight.CopyFrom(
-                numpy_helper.from_array(numpy_helper.to_array(weight).astype("f2"), stored)
-            )
-            graph.node.insert(0, helper.make_node("Cast", [stored], [name], to=TensorProto.FLOAT))
+            wide, half = weight.name, numpy_helper.to_array(weight).astype("f2")
+            match [(at, node) for at, node in enumerate(graph.node) if wide in node.input]:
+                case [(at, node)] if node.op_type == "Gather":
+                    weight.CopyFrom(numpy_helper.from_array(half, wide))
+                    at, wide, node.output[0] = at + 1, node.output[0], f"{node.output[0]}.half"
+                case _:
+                    weight.CopyFrom(numpy_helper.from_array(half, f"{wide}.half"))
+                    at = 0
+            cast = helper.make_node("Cast", [f"{wide}.half"], [wide], to=TensorProto.FLOAT)
+            graph.node.insert(at, cast)
 
 
 def check(model: Model, network: nn.Module) -> None:

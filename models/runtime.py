@@ -22,6 +22,7 @@ class Model:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        options.enable_mem_pattern = False  # it would keep one for each size of input
         options.log_severity_level = 4
         self._session = onnxruntime.InferenceSession(source, options, ["CPUExecutionProvider"])
         metadata = self._session.get_modelmeta().custom_metadata_map
