@@ -1,6 +1,7 @@
 """Writing MIDI files that open in a DAW as one would want."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from math import ceil
 from pathlib import Path
 from typing import Any
@@ -23,11 +24,20 @@ Messages = Iterator[tuple[float, Any]]
 
 def write_midi(performance: Performance, path: Path) -> None:
     with replacing(path) as stream:
-        midi_of(performance).save(file=stream)
+        _streamed(performance).save(file=stream)
 
 
 def midi_of(performance: Performance) -> mido.MidiFile:
-    """The parts, after a track with the meters, the tempos and the chord names as markers."""
+    file = _streamed(performance)
+    file.tracks = [mido.MidiTrack(track) for track in file.tracks]
+    return file
+
+
+def _streamed(performance: Performance) -> mido.MidiFile:
+    """The parts, after a track with the meters, the tempos and the chord names as markers.
+
+    Its tracks can be read once. Holding a long take's messages would add 13 MB to the daemon.
+    """
     recording = performance.sheet.recording
     # A multiple of the input's resolution holds each of its times exactly.
     ticks = recording.ticks * ceil(TICKS / recording.ticks) if recording else TICKS
@@ -36,7 +46,8 @@ def midi_of(performance: Performance) -> mido.MidiFile:
         parts["Melody"] = _recorded(recording)
     tracks = [_track(sorted(_conductor(performance), key=lambda timed: timed[0]), ticks)]
     for name, messages in parts.items():
-        tracks.append(_track([(0, mido.MetaMessage("track_name", name=name)), *messages], ticks))
+        title = 0, mido.MetaMessage("track_name", name=name)
+        tracks.append(_track(chain([title], messages), ticks))
     return mido.MidiFile(ticks_per_beat=ticks, tracks=tracks)
 
 
@@ -81,10 +92,9 @@ def _recorded(recording: Recording) -> Messages:
         yield time, mido.Message.from_bytes([status & 0xF0 | channel, *data])
 
 
-def _track(messages: Iterable[tuple[float, Any]], ticks: int) -> mido.MidiTrack:
-    track, last = mido.MidiTrack(), 0
+def _track(messages: Iterable[tuple[float, Any]], ticks: int) -> Iterator[Any]:
+    last = 0
     for quarters, message in messages:
         message.time = max(round(quarters * ticks) - last, 0)
         last += message.time
-        track.append(message)
-    return track
+        yield message
