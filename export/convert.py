@@ -66,17 +66,21 @@ def _halve(graph: onnx.GraphProto) -> None:
     A table that is only looked up stays narrow, and the rows that are taken from it are widened.
     """
     for weight in graph.initializer:
-        if weight.data_type == TensorProto.FLOAT:
-            wide, half = weight.name, numpy_helper.to_array(weight).astype("f2")
-            match [(at, node) for at, node in enumerate(graph.node) if wide in node.input]:
-                case [(at, node)] if node.op_type == "Gather":
-                    weight.CopyFrom(numpy_helper.from_array(half, wide))
-                    at, wide, node.output[0] = at + 1, node.output[0], f"{node.output[0]}.half"
-                case _:
-                    weight.CopyFrom(numpy_helper.from_array(half, f"{wide}.half"))
-                    at = 0
-            cast = helper.make_node("Cast", [f"{wide}.half"], [wide], to=TensorProto.FLOAT)
-            graph.node.insert(at, cast)
+        if weight.data_type != TensorProto.FLOAT:
+            continue
+        name, half = weight.name, numpy_helper.to_array(weight).astype("f2")
+        match [(at, node) for at, node in enumerate(graph.node) if name in node.input]:
+            case [(at, node)] if node.op_type == "Gather":
+                weight.CopyFrom(numpy_helper.from_array(half, name))
+                graph.node.insert(at + 1, _widening(node.output[0]))
+                node.output[0] += ".half"
+            case _:
+                weight.CopyFrom(numpy_helper.from_array(half, f"{name}.half"))
+                graph.node.insert(0, _widening(name))
+
+
+def _widening(name: str) -> onnx.NodeProto:
+    return helper.make_node("Cast", [f"{name}.half"], [name], to=TensorProto.FLOAT)
 
 
 def check(model: Model, network: nn.Module) -> None:

@@ -71,6 +71,9 @@ def midi(flags: Flags, seconds: float) -> Iterator[Finding]:
         if seconds:
             say(f"Listening for {seconds:g} seconds: play a few notes, and press Play in the DAW")
             struck, ticks = _listen(ports, seconds)
+            if not system.is_running:
+                yield Finding("MIDI system", "fail", f"{system.name} has stopped", "Start it again")
+                return
             yield notes(struck, system.keyboards())
             yield clock(ticks, needed=flags["clock"] == "midi")
 

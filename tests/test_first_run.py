@@ -80,18 +80,17 @@ def test_only_a_choice_that_is_understood_counts(name, version, read):
 class Windows(MidiSystem):
     """Each name ends with its place in the list, and a port that is held refuses to open."""
 
-    is_running = True
-
     def __init__(self, *devices, held=()):
         self.name, self.devices, self.sent = "winmm", list(devices), []
         self._held = held
+        self._connection = SimpleNamespace(is_running=True, release=None)
         self._backend = SimpleNamespace(open_input=self._open, open_output=self._open)
 
     def ports(self, direction):
         first = direction == "output"
         return [f"{name} {place}" for place, name in enumerate(self.devices, first)]
 
-    def _open(self, name, client_name=None):
+    def _open(self, name, **_):
         if name.startswith(self._held):
             raise binding.ERRORS[0]("error creating Windows MM MIDI input port.")
         return SimpleNamespace(

@@ -1,6 +1,7 @@
 """The daemon as a DAW meets it: another process, real MIDI ports and real sockets."""
 
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -155,8 +156,10 @@ def test_the_ports_come_back_when_jack_is_started_again(live, monkeypatch):
         until(lambda: len(daemon.printed("is back")) == 3)
         listed = subprocess.run(["jack_lsp"], capture_output=True, text=True).stdout
         assert all(f":Sideman {name}\n" in listed for name in ("In", "Out", "Chords"))
-        chords = len(daemon.heard("chord"))
-        until(lambda: len(daemon.heard("chord")) > chords)
+        subprocess.run(
+            ["jack_connect", *re.findall(r".*:Sideman (?:Chords|In)", listed)], check=True
+        )
+        until(lambda: daemon.printed("coming back"))  # so notes flow both ways
         end(daemon.process)
     assert daemon.process.returncode == 0
 

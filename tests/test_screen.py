@@ -111,7 +111,7 @@ def test_keys_steer_the_daemon_and_the_screen_follows():
         for key, result in [("d", "density high"), ("+", "102 bpm"), ("m", "meter 3/4")]:
             terminal.press(key)
             terminal.shows(result)
-        terminal.press("\x1b[D\x1bOQ\x1b[15;2~sw")  # Left, F2 and Shift-F5 are no letters
+        terminal.press("\x1b[D\x1bOQ\x1b[[D\x1b[15;2~sw")  # Left and function keys are no letters
         terminal.shows("swing 58")
         assert all(word in terminal.frame for word in ("density high", "style pop"))
         terminal.send("note", 72, 90)

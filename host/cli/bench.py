@@ -26,10 +26,10 @@ PARTS = ("beats", "files", "live")
 )
 @click.option(
     "--longest",
-    type=click.IntRange(40, 8000),
+    type=click.IntRange(40, 3000),
     default=800,
     show_default=True,
-    help="Bars in the longest melody.",
+    help="Bars in the longest melody. More would make too many notes to read back.",
 )
 @click.option("--melodies", type=click.IntRange(0), default=0, help="A seed for the melodies.")
 @options.as_json

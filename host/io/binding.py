@@ -7,6 +7,7 @@ the GIL while they open or close a port. On JACK that waits for the same thread,
 import ctypes
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from math import inf
 from typing import Any
@@ -38,29 +39,40 @@ def client(direction: str, api: str, name: str) -> Any:
     return rtmidi.MidiOut(APIS[api], name)
 
 
+def release(client: Any) -> None:
+    client.close_port()
+    client.delete()
+
+
 class _Port(mido.ports.BasePort):
-    def _open(self, api: str, client_name: str | None = None, **_: Any) -> None:
+    def _open(
+        self,
+        api: str,
+        client_name: str | None = None,
+        release: Callable[[Any], None] = release,
+        **_: Any,
+    ) -> None:
         """As in mido's own back end, a port that is given a client's name is virtual."""
         self._rt = client("input" if self.is_input else "output", api, client_name or "RtMidi")
+        self._release = release
         try:
             if client_name:
                 self._rt.open_virtual_port(self.name)
             else:
                 self._rt.open_port(self._rt.get_ports().index(self.name))
         except (ValueError, *ERRORS) as error:
-            self._rt.delete()
+            self._close()
             raise OSError(error) from None
 
     def _close(self) -> None:
-        self._rt.close_port()
-        self._rt.delete()
+        self._release(self._rt)
 
 
 class Input(_Port, mido.ports.BaseInput):
     """Each message's `time` is when it came, by `time.perf_counter`."""
 
-    def _open(self, api: str, client_name: str | None = None, **_: Any) -> None:
-        super()._open(api, client_name)
+    def _open(self, *arguments: Any, **options: Any) -> None:
+        super()._open(*arguments, **options)
         self._rt.ignore_types(False, False, False)  # on JACK, a dropped message takes its gap along
         self._came, self._was_empty = inf, time.perf_counter()
 

@@ -2,17 +2,16 @@
 
 import os
 import re
-import select
 import sys
 import weakref
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
-from typing import Any, Literal, get_args
+from contextlib import contextmanager, suppress
+from typing import Any, Literal
 
 import mido
 
 from host.io import binding
+from host.io.connection import Connection
 from models.errors import SidemanError
 
 Direction = Literal["input", "output"]
@@ -41,17 +40,11 @@ def _without_library_chatter() -> Iterator[None]:
         os.close(saved)
 
 
-def _sockets() -> set[int]:
-    return {int(path.name) for path in Path("/dev/fd").iterdir() if path.is_socket()}
-
-
 class MidiSystem:
     def __init__(self, wanted: str | None = None) -> None:
         """The one named, or else the first that runs."""
-        self._held = ExitStack()
-        weakref.finalize(self, self._held.close)  # JACK stalls on a client that ends unannounced
         for self.name, api in APIS.items():
-            if wanted in (None, self.name) and api in binding.APIS and self.connect():
+            if wanted in (None, self.name) and api in binding.APIS and self._connect():
                 self._backend = mido.Backend(f"{binding.__name__}/{api}")
                 return
         missing = f"{wanted} is not" if wanted else "no MIDI system is"
@@ -60,41 +53,30 @@ class MidiSystem:
             " `sideman demo` needs neither"
         )
 
-    def connect(self) -> bool:
-        """Whether it could. The ports of a server that has stopped must be closed first."""
-        held, has_server = self._held, self.name == "jack"
-        self._lists: dict[Direction, Any] = {}  # kept open, since JACK stumbles on each new client
-        self._lines: list[int] = []  # our sockets to the server
+    def _connect(self) -> bool:
         with suppress(*binding.ERRORS), _without_library_chatter():
-            held.close()
-            others = _sockets() if has_server else set()
-            lists = {}
-            for way in get_args(Direction):
-                lists[way] = binding.client(way, APIS[self.name], "ports")
-                held.callback(lists[way].delete)
-            lists["input"].get_ports()  # RtMidi 6 only now finds that there is no JACK server
-            for line in map(os.dup, _sockets() - others if has_server else ()):
-                held.callback(os.close, line)
-                self._lines.append(line)
-            self._lists = lists
-        return bool(self._lists)
+            self._connection = Connection(APIS[self.name])
+            # JACK stalls on a client that ends unannounced.
+            weakref.finalize(self, self._connection.close)
+            return True
+        return False
 
     @property
     def is_running(self) -> bool:
-        """RtMidi never learns that JACK's server has gone, and hangs once its buffer is full."""
-        if not self._lines:
-            return bool(self._lists)
-        hang_ups = select.poll()
-        for line in self._lines:
-            hang_ups.register(line, select.POLLHUP)
-        return len(hang_ups.poll(0)) < len(self._lines)
+        return self._connection.is_running
+
+    def reconnect(self) -> None:
+        """If the server has stopped, look for a new one. Close the old one's ports first."""
+        if not self.is_running:
+            self._connection.close()
+            self._connect()
 
     @property
     def has_virtual_ports(self) -> bool:
         return self.name != "winmm"
 
     def ports(self, direction: Direction) -> list[str]:
-        return self._lists[direction].get_ports()
+        return self._connection.lists[direction].get_ports() if self.is_running else []
 
     def keyboards(self) -> list[str]:
         """The inputs that someone might be playing."""
@@ -136,7 +118,8 @@ class MidiSystem:
         backend = self._backend
         opener = backend.open_input if direction == "input" else backend.open_output
         try:
-            return opener(name, client_name=CLIENT if virtual else None)
+            client_name = CLIENT if virtual else None
+            return opener(name, client_name=client_name, release=self._connection.release)
         except (OSError, *binding.ERRORS) as error:
             raise SidemanError(
                 f'can\'t open the MIDI {direction} "{name}" ({error}). Another program may hold it.'

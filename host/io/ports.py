@@ -57,6 +57,7 @@ class Ports:
         self._plugs: list[_Plug] = []
         self.trouble = ""
         self._watched = time.perf_counter()
+        system.reconnect()
         try:
             piano = self._plug("output", out, OUT)
             shared = not (
@@ -97,8 +98,8 @@ class Ports:
         if (now := time.perf_counter()) < self._watched + WATCH:
             return []
         self._watched = now
-        if not (self._system.is_running or self.names):
-            self._system.connect()
+        if not self.names:
+            self._system.reconnect()
         news = []
         for plug in self._plugs:
             # A device may go while the ports are being listed, or be listed before it is ready.

@@ -70,12 +70,20 @@ def _finish(journal: Path) -> Path | None:
     return saved if take else None
 
 
+def _locked(journal: Path) -> InterProcessLock | None:
+    """None if another Sideman holds it."""
+    lock = InterProcessLock(path := journal.with_suffix(".lock"))
+    try:
+        return lock if lock.acquire(blocking=False) else None
+    except (OSError, threading.ThreadError) as error:  # the second, where locks don't work
+        raise OSError(None, getattr(error, "strerror", "No locks available"), str(path)) from None
+
+
 def recover(folder: Path) -> list[Path]:
     """Finish the journals that no running Sideman holds."""
     saved = []
     for journal in sorted(folder.glob("*.journal")):
-        lock = InterProcessLock(journal.with_suffix(".lock"))
-        if lock.acquire(blocking=False):
+        if lock := _locked(journal):
             try:
                 with suppress(SidemanError, FileNotFoundError):
                     saved.append(_finish(journal))
@@ -127,9 +135,11 @@ class Recorder:
     def _attempt(self, job: Callable[[], None]) -> None:
         try:
             job()
-        except (OSError, threading.ThreadError) as error:  # the second, where locks don't work
-            self._failed, cause = True, getattr(error, "strerror", error)
-            self._tell(f"Can't save the take in {self._folder}: {cause}. The music goes on")
+        except OSError as error:
+            self._failed = True
+            self._tell(
+                f"Can't save the take in {self._folder}: {error.strerror}. The music goes on"
+            )
 
     def _write(self, event: Event) -> None:
         if (
@@ -150,10 +160,12 @@ class Recorder:
         stamp = time.strftime("%Y-%m-%d %H.%M.%S")
         for number in count(1):
             stem = self._folder / (stamp if number == 1 else f"{stamp} ({number})")
-            self._lock = InterProcessLock(f"{stem}.lock")
-            taken = Path(f"{stem}.mid").exists() or Path(f"{stem}.journal").exists()
-            if not taken and self._lock.acquire(blocking=False):
-                return Path(f"{stem}.journal").open("x", encoding="utf-8")
+            journal = Path(f"{stem}.journal")
+            if not (Path(f"{stem}.mid").exists() or journal.exists()) and (
+                lock := _locked(journal)
+            ):
+                self._lock = lock
+                return journal.open("x", encoding="utf-8")
         raise AssertionError
 
     def _end(self) -> None:

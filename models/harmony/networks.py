@@ -112,7 +112,7 @@ class LiveNetwork(nn.Module):
     """A latency-controlled BLSTM.
 
     The forward pass carries its state over all that was heard. The backward pass runs over the
-    forecast alone, once for each that the note on the pulse may lead to.
+    forecast alone, and the note on the pulse may lead to any of several.
     """
 
     def __init__(self, width: int = WIDTH, backward_width: int = 32, dropout: float = 0.1) -> None:

@@ -25,7 +25,8 @@ else:
     import termios
     import tty
 
-    _KEY = re.compile(r"\x1b[\[O]?[0-?]*[@-~]?|.")  # an arrow or a function key is several letters
+    # An arrow or a function key is several letters.
+    _KEY = re.compile(r"\x1b(?:\[\[?|O)?[0-?]*[@-~]?|.")
 
     def keystrokes(closing: Event) -> Iterator[str]:
         """Until `closing` is set or the terminal is closed. Then its modes are as they were."""
