@@ -51,6 +51,7 @@ class Daemon:
     def run(self) -> None:
         """Until asked to stop. However it ends, every note is released."""
         sys.setswitchinterval(0.0001)  # how long the display or the recorder can hold us up
+        gc.collect()
         gc.freeze()  # a full collection would take longer than a note may be late
         try:
             self._follow_link(time.perf_counter())

@@ -10,14 +10,14 @@ from zlib import error as InflateError
 import numpy as np
 
 from models.arrangement.codes import CODED
-from models.arrangement.phrase import CHORD, STEP, Phrase
+from models.arrangement.phrase import BAR, CHORD, LENGTH, STEP, Phrase
 from models.arrangement.transfer import SEGMENT, piano_roll
 from models.errors import SidemanError
 from models.files.atomic import replacing
 from models.music.meter import Meter
 from models.runtime import WEIGHTS, shipped
 
-VERSION = 1
+VERSION = 2
 SHIPPED = WEIGHTS / "library.npz"
 
 
@@ -37,7 +37,7 @@ class Library:
     note_counts: np.ndarray
     rhythms: np.ndarray
     chords: np.ndarray
-    notes: np.ndarray
+    notes: np.ndarray  # in bytes, so without the chords under them
 
     @classmethod
     def of(cls, phrases: Sequence[Phrase]) -> "Library":
@@ -55,7 +55,7 @@ class Library:
             np.array([len(phrase.notes) for phrase in phrases]),
             np.concatenate([phrase.rhythm.ravel() for phrase in phrases]).astype(np.uint8),
             np.concatenate([phrase.chords.ravel() for phrase in phrases]).astype(np.int16),
-            np.concatenate([phrase.notes for phrase in phrases]).astype(np.int16),
+            np.concatenate([phrase.notes[:, :CHORD] for phrase in phrases]).astype(np.uint8),
         )
 
     def __len__(self) -> int:
@@ -63,11 +63,13 @@ class Library:
 
     def __getitem__(self, index: int) -> Phrase:
         steps = slice(*self.first_steps[index : index + 2])
+        chords = self.chords[steps].reshape(self.bars[index], -1)
+        notes = self.notes[slice(*self._first_notes[index : index + 2])]
         return Phrase(
             Meter(*self.meters[index].tolist()),
             self.rhythms[steps].reshape(self.bars[index], -1),
-            self.chords[steps].reshape(self.bars[index], -1),
-            self.notes[slice(*self._first_notes[index : index + 2])],
+            chords,
+            np.column_stack([notes, chords[notes[:, BAR], notes[:, STEP]]]),
             int(self.songs[index]),
             bool(self.pedalled[index]),
             float(self.bpms[index]),
@@ -76,9 +78,13 @@ class Library:
     def in_meter(self, meter: Meter) -> np.ndarray:
         return np.asarray((self.meters == (meter.numerator, meter.denominator)).all(1))
 
+    @property
+    def _bar_steps(self) -> np.ndarray:
+        return 16 * self.meters[:, 0] // self.meters[:, 1]
+
     @cached_property
     def first_steps(self) -> np.ndarray:
-        return np.append(0, np.cumsum(self.bars * (16 * self.meters[:, 0] // self.meters[:, 1])))
+        return np.append(0, np.cumsum(self.bars * self._bar_steps))
 
     @cached_property
     def _first_notes(self) -> np.ndarray:
@@ -96,9 +102,12 @@ class Library:
         )
         try:
             with np.load(path, allow_pickle=False) as stored:
-                if (version := int(stored["version"])) != VERSION:
+                if (version := int(stored["version"])) > VERSION:
                     raise SidemanError(f"{path} is a version {version} library: update Sideman")
-                library = cls(**{field.name: stored[field.name] for field in fields(cls)})
+                arrays = {field.name: stored[field.name] for field in fields(cls)}
+            if version == 1:  # each note had its chord, and was of 16-bit numbers
+                arrays["notes"] = arrays["notes"][:, :CHORD].astype(np.uint8)
+            library = cls(**arrays)
             if not library._is_whole():
                 raise fault
         except (ValueError, LookupError, TypeError, EOFError, BadZipFile, InflateError):
@@ -107,13 +116,16 @@ class Library:
 
     def _is_whole(self) -> bool:
         per_phrase = (getattr(self, field.name) for field in fields(self)[:-3])
+        shapes = np.column_stack([self.bars, self._bar_steps])
         return bool(
             {len(array) for array in per_phrase} == {len(self)}
             and self.first_steps[-1] == len(self.rhythms) == len(self.chords)
             and self._first_notes[-1] == len(self.notes)
-            and min(self.notes.min(), self.chords.min()) >= 0
-            and max(self.notes[:, CHORD].max(), self.chords.max()) < len(CODED)
-            and self.notes[:, STEP:CHORD].max() < 128
+            and 0 <= self.chords.min() <= self.chords.max() < len(CODED)
+            and self.notes.dtype == np.uint8
+            and self.notes.shape[1] == CHORD
+            and self.notes.max() < 128
+            and (self.notes[:, :LENGTH] < shapes.astype(np.uint8).repeat(self.note_counts, 0)).all()
         )
 
 

@@ -89,7 +89,7 @@ def chord_fitness(query: Query, on: Shelf) -> np.ndarray:
     ours = TONAL_INTERVALS[query.chords[:, idiom(query.meter).pulses]]
     meets = np.eye(on.bars, dtype=np.float32)[on.cycle(len(ours))]
     summed = (meets.T @ ours.conj().transpose(2, 0, 1)).reshape(6, -1, 1)
-    products = (on.intervals @ summed)[..., 0]
+    products = (TONAL_INTERVALS.T.take(on.chords, 1) @ summed)[..., 0]
     lengths = np.sqrt(on.energies @ meets.sum(0)) * np.linalg.norm(ours)
     return (_TURNS @ products).real / lengths
 

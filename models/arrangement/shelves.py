@@ -56,8 +56,8 @@ class Shelf(NamedTuple):
     library: Library
     indices: np.ndarray
     rhythms: np.ndarray  # [phrase, bar, step]
-    intervals: np.ndarray  # [bin, phrase, beat]
-    energies: np.ndarray  # [phrase, bar]: the squared length of those
+    chords: np.ndarray  # [phrase, beat]
+    energies: np.ndarray  # [phrase, bar]: the squared length of their tonal intervals
 
     @property
     def bars(self) -> int:
@@ -98,7 +98,8 @@ def shelf(library: Library, meter: Meter, bars: int, texture: Texture) -> Shelf:
     steps = library.first_steps[indices, None, None] + np.arange(length * meter.steps).reshape(
         length, -1
     )
-    intervals = TONAL_INTERVALS[library.chords[steps[..., meter.pulses]]]
-    by_bin = np.moveaxis(intervals.reshape(len(indices), -1, 6), -1, 0).copy()
-    energies = (np.abs(intervals) ** 2).sum((2, 3))
-    return Shelf(library, indices, library.rhythms[steps], by_bin, energies)
+    chords = library.chords[steps[..., meter.pulses]]
+    energies = (np.abs(TONAL_INTERVALS) ** 2).sum(1)[chords].sum(2)
+    return Shelf(
+        library, indices, library.rhythms[steps], chords.reshape(len(indices), -1), energies
+    )
