@@ -21,6 +21,7 @@ FEWEST, MOST = 12, 400  # phrases on a shelf
 
 # Bins 1 to 6 of the DFT of each chord's chroma (Bernardes et al. 2016).
 TONAL_INTERVALS = np.fft.rfft(CHROMAS / CHROMAS.sum(1, keepdims=True))[:, 1:].astype(np.complex64)
+_ENERGIES = (np.abs(TONAL_INTERVALS) ** 2).sum(1)
 
 
 class Texture(NamedTuple):
@@ -99,7 +100,7 @@ def shelf(library: Library, meter: Meter, bars: int, texture: Texture) -> Shelf:
         length, -1
     )
     chords = library.chords[steps[..., meter.pulses]]
-    energies = (np.abs(TONAL_INTERVALS) ** 2).sum(1)[chords].sum(2)
+    energies = _ENERGIES[chords].sum(2)
     return Shelf(
         library, indices, library.rhythms[steps], chords.reshape(len(indices), -1), energies
     )
