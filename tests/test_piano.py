@@ -283,6 +283,9 @@ def test_a_library_that_is_damaged_pickled_or_from_the_future_is_refused(tmp_pat
     arrays, whole = dict(np.load(path)), path.read_bytes()
     for change, words in (
         ({"version": 3}, "version 3"),
+        ({"version": 0}, "version 0"),
+        ({"version": 1, "notes": shipped_library()[0].notes + 256}, "damaged"),
+        ({"version": 1, "notes": shipped_library()[0].notes - 256}, "damaged"),
         ({"notes": arrays["notes"] + np.uint8([9, 0, 0, 0, 0])}, "damaged"),
         ({"songs": np.array([{}])}, "not a phrase library"),
         ({"notes": arrays["notes"][1:]}, "damaged"),
